@@ -61,7 +61,7 @@ def analysed(
 def estimates(y: Outcome, risk: pd.Series, threshold: float) -> dict[str, float]:
     """What the learner is asked for."""
     return {
-        "oe": y.observed_risk / y.sampling.mean(risk.to_numpy()),
+        "oe": tk.oe_ratio(y, risk).value,
         "auc": tk.auc(y, risk).value,
         "slope": tk.calibration_slope(y, risk).value,
         "net_benefit": tk.net_benefit(y, risk, threshold).value,
@@ -84,7 +84,7 @@ def report(
 ) -> Reported:
     """The results of authors who take these shortcuts."""
     rows, y, risk = analysed(data, facts, shortcuts)
-    oe = y.observed_risk / y.sampling.mean(risk.to_numpy())
+    oe = tk.oe_ratio(y, risk).value
     nri = round(float(tk.nri(y, rows["risk_old"], risk)), 2) if "risk_old" in rows else None
     return Reported(
         len(rows), round(tk.auc(y, risk).value, 2), round(oe, 2) if gives_oe else None, nri

@@ -21,7 +21,7 @@ from .faults import (
     faults_in,
 )
 from .recipes import simulate
-from .study import SETTINGS, Facts
+from .study import HORIZON, SETTINGS, Facts, risk_column
 
 FEATURES_IN_A_STUDY = 2  # so that a feature does not give its fault away, and studies are alike
 OVER_TIME = {"follow-up", "deaths"}
@@ -104,12 +104,12 @@ def _right_code(data: pd.DataFrame, facts: Facts) -> str:
     ]
     if "status" in data:
         cause = ", cause=1" if (data["status"] == 2).any() else ""
-        lines.append(f'y = tk.Survival(rows["years"], rows["status"], horizon=5{cause})')
+        lines.append(f'y = tk.Survival(rows["years"], rows["status"], horizon={HORIZON}{cause})')
     else:
         prevalence = f", prevalence={facts.prevalence}" if facts.prevalence else ""
         lines.append(f'y = tk.Binary(rows["outcome"]{prevalence})')
     lines += [
-        f'risk = rows["{"risk_new" if "risk_new" in data else "risk"}"]',
+        f'risk = rows["{risk_column(data)}"]',
         "oe = tk.oe_ratio(y, risk)",
         "auc = tk.auc(y, risk)",
         "slope = tk.calibration_slope(y, risk)",

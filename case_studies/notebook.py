@@ -7,6 +7,7 @@ from teachkit.classroom.case_study import DATA_FILE, TITLES
 from teachkit.classroom.stored import cell_id
 
 from .faults import ADVICE, FAULTS, NONE
+from .study import HORIZON
 
 PRACTICE = """\
 This study is **simulated**, and it is for practice. It has no fault, one fault or two faults. A check says whether each answer is right.
@@ -82,7 +83,7 @@ def notebook_of(study: dict[str, Any], token: str = "", learner: str = "") -> di
         text(f"## 4. Conduct\n\n{ESTIMATES}"),
         _cell("code", "# Choose the rows, the outcome and the risks"),
         *exercise("oe"),
-        *exercise("auc", "Give the AUC for the event within 5 years."),
+        *exercise("auc", f"Give the AUC for the event within {HORIZON} years."),
         *exercise("slope"),
         *exercise("net_benefit", "Give it at the threshold in the brief, per patient."),
         text(f"## 5. Conclude\n\nNow look for a fault, in the authors' analysis and in the model. `tk.evaluate(y, risk, by=...)` scores each group.\n\n{MARGINS}"),

@@ -273,7 +273,7 @@ class Estimate:
         if self._find_influence is None or other._find_influence is None:
             return kind(value, people=people, note="No interval: bootstrap the result itself.")
         if self._shows_no_spread or other._shows_no_spread:
-            total = _independent_sum(slopes[0] * self, slopes[1] * other, kind, value)
+            total = _sum_by_margins(slopes[0] * self, slopes[1] * other, kind, value)
             total.people = people
             return total
         extremes = None
@@ -464,17 +464,26 @@ def independent_difference(first: Estimate, second: Estimate) -> Estimate:
     >>> tk.independent_difference(tk.Estimate(0.8, se=0.03), tk.Estimate(0.7, se=0.04))
     0.100 (95% CI 0.002 to 0.198)
     """
-    return _independent_sum(first, -second, Difference, first.value - second.value)
+    return correlated_difference(first, second, correlation=0)
 
 
-def _independent_sum(
-    first: Estimate, second: Estimate, kind: type[Estimate], value: float
+def correlated_difference(first: Estimate, second: Estimate, correlation: float) -> Estimate:
+    """As `independent_difference`, with Newcombe's (1998) allowance for a correlation."""
+    return _sum_by_margins(first, -second, Difference, first.value - second.value, -correlation)
+
+
+def _sum_by_margins(
+    first: Estimate, second: Estimate, kind: type[Estimate], value: float, correlation: float = 0
 ) -> Estimate:
-    below = math.hypot(first.value - first.lower, second.value - second.lower)
-    above = math.hypot(first.upper - first.value, second.upper - second.value)
+    def combined(one: float, other: float) -> float:
+        shared = 2 * correlation * one * other if correlation else 0  # a margin may be infinite
+        return math.sqrt(max(one**2 + other**2 + shared, 0))
+
+    below = combined(first.value - first.lower, second.value - second.lower)
+    above = combined(first.upper - first.value, second.upper - second.value)
     return kind(
         value,
-        se=math.hypot(first.se, second.se),
+        se=combined(first.se, second.se),
         note=first.note or second.note,
         limits=_Known((value - below, value + above)),
     )

@@ -91,8 +91,8 @@ class Exercise(ABC):
     @abstractmethod
     def _judge(self, attempt: Attempt) -> Verdict: ...
 
-    def check(self, namespace: dict[str, Any]) -> Verdict:
-        return self.judge(self.attempt(namespace))
+    def check(self, namespace: dict[str, Any], failed: Mapping[str, str] = {}) -> Verdict:
+        return self.judge(self.attempt(namespace, failed))
 
 
 @dataclass(kw_only=True)

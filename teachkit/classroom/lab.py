@@ -57,8 +57,7 @@ class Lab:
         return self._exercises[name]
 
     def _verdict(self, name: str) -> Verdict:
-        exercise = self._exercise(name)
-        return exercise.judge(exercise.attempt(self._namespace, self._failed))
+        return self._exercise(name).check(self._namespace, self._failed)
 
     def data(self, seed: int) -> Any:
         """Simulated data whose recipe would give the answers away."""

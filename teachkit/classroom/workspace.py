@@ -10,6 +10,7 @@ from typing import NamedTuple
 from teachkit.classroom import content
 from teachkit.classroom.content import CourseError
 from teachkit.classroom.files import replace_file
+from teachkit.classroom.stored import text_of
 
 DEFAULT = Path("~/teachkit-course")
 RECORD = "course/.originals.json"  # the fingerprint of each file as it was copied
@@ -40,7 +41,7 @@ def fingerprint(path: Path) -> str:
     try:
         text = path.read_text(encoding="utf-8")
         if path.suffix == ".ipynb":
-            sources = ("".join(cell["source"]) for cell in json.loads(text)["cells"])
+            sources = map(text_of, json.loads(text)["cells"])
             text = json.dumps([source for source in sources if source.strip()])
     except (ValueError, KeyError, TypeError):
         return "unreadable"

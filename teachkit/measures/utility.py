@@ -212,9 +212,11 @@ def decision_curve(
     treated = len(y) - np.searchsorted(ordered, less_rounding(thresholds))
     sizes, size_of_threshold = np.unique(np.maximum(treated, 1), return_inverse=True)
     their_risk = y.risk_among_first(order[::-1], sizes)[size_of_threshold]
-    weight_so_far = np.r_[0, y.sampling.weigh(np.ones(len(y), dtype=int))[order[::-1]].cumsum()]
-    people = weight_so_far[treated]
-    benefit = _benefit(people / weight_so_far[-1], np.where(treated > 0, their_risk, 1), thresholds)
+    people, everyone = treated, len(y)
+    if y.sampling.weight is not None:
+        weight_so_far = np.r_[0, y.sampling.weight[order[::-1]].cumsum()]
+        people, everyone = weight_so_far[treated], weight_so_far[-1]
+    benefit = _benefit(people / everyone, np.where(treated > 0, their_risk, 1), thresholds)
 
     columns = {"threshold": thresholds, "net_benefit": benefit}
     if intervals:

@@ -107,8 +107,6 @@ class Sampling:
         n = len(centred)
         if self.cluster is None:
             return sum_of_products(centred, centred) / (n - 1) / n if n > 1 else np.nan
-        if self.clusters < 2:
-            return np.nan
         totals = np.bincount(self.cluster, centred)
         # A cluster pulls the estimate towards itself by its share of the people, which shrinks its
         # total (Bell and McCaffrey, 2002). With equal sizes, this is the usual G / (G - 1).

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from teachkit.estimate import Difference, Estimate, independent_difference
+from teachkit.estimate import Estimate, correlated_difference
 from teachkit.inputs import Array
 from teachkit.outcomes import Outcome
 from teachkit.report.cells import COUNTS, EVERYONE, Cohort
@@ -22,20 +22,6 @@ def _correlation(y: Outcome, groups: tuple[Group, Group], key: tuple[str, str]) 
     return shared / math.sqrt(first * second) if first * second > 0 else 0.0
 
 
-def _correlated_difference(first: Estimate, second: Estimate, correlation: float) -> Estimate:
-    """As `independent_difference`, with Newcombe's (1998) allowance for a correlation."""
-
-    def combined(one: float, other: float) -> float:
-        return math.sqrt(max(one**2 + other**2 - 2 * correlation * one * other, 0))
-
-    value = first.value - second.value
-    below = combined(first.value - first.lower, second.upper - second.value)
-    above = combined(first.upper - first.value, second.value - second.lower)
-    return Difference(
-        value, se=combined(first.se, second.se), limits=(value - below, value + above)
-    )
-
-
 def contrasts(y: Outcome, later: Group, first: Group) -> Iterator[tuple[tuple[str, str], Estimate]]:
     """Each score in the later group, minus that in the first."""
     may_share_clusters = all(each.y.sampling.cluster is not None for each, _ in (later, first))
@@ -45,7 +31,9 @@ def contrasts(y: Outcome, later: Group, first: Group) -> Iterator[tuple[tuple[st
             continue
         if math.isnan(estimate.value + other.value):
             yield key, Estimate(math.nan)  # the groups' own notes say why
-        elif not may_share_clusters or math.isnan(estimate.lower + other.lower):
-            yield key, independent_difference(estimate.replace(note=""), other.replace(note=""))
-        else:
-            yield key, _correlated_difference(estimate, other, _correlation(y, (later, first), key))
+            continue
+        correlation = 0.0
+        if may_share_clusters and not math.isnan(estimate.lower + other.lower):
+            correlation = _correlation(y, (later, first), key)
+        pair = estimate.replace(note=""), other.replace(note="")
+        yield key, correlated_difference(*pair, correlation)

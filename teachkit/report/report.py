@@ -315,6 +315,7 @@ class Report:
 def pool_reports(reports: list[Report]) -> Report:
     """For `pool_imputations`."""
     pooled = copy(reports[0])
+    pooled._cells = dict(pooled._cells)
     for report in reports:
         horizons = {
             getattr(each._cohorts[EVERYONE].y, "horizon", None) for each in (report, pooled)
@@ -329,5 +330,9 @@ def pool_reports(reports: list[Report]) -> Report:
         group: ImputedCohort([report._cohorts[group] for report in reports])
         for group in pooled._cohorts
     }
-    pooled._cells = {key: pool_estimates([r._cells[key] for r in reports]) for key in pooled._cells}
+    for group, cohort in pooled._cohorts.items():
+        pooled._add_cells(group, cohort.cells)
+    for key in pooled._cells:
+        if key[0] not in pooled._cohorts:  # a contrast, or a group that was not scored
+            pooled._cells[key] = pool_estimates([report._cells[key] for report in reports])
     return pooled

@@ -50,7 +50,7 @@ def grade(
             "which keeps the marks that you have entered."
         )
     Sandbox(trust).require_working()
-    WrittenMarks(out)
+    WrittenMarks(out)  # so that a slip in the workbook is refused before the long run
     studies = read_key(key)["learners"] if key else []
     listed = read_class_list(class_list) if class_list else class_of(studies)
     submissions, other_files = find_submissions(source, listed, due)
