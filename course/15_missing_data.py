@@ -541,13 +541,15 @@ show(
 # [Rubin's rules](glossary.md#Rubin-rules) combine the results of $m$ imputations. The estimate is the mean of the $m$ estimates. Its variance,
 # the square of its [standard error](glossary.md#Standard-error), has two parts.
 #
-# $$\text{variance} = \text{within} + \left(1 + \frac{1}{m}\right) \times \text{between}$$
-#
 # *Within* is the mean of the squared standard errors. *Between* is the variance of the estimates, which differ because we do not know the
 # missing values.
 #
 # Suppose that three imputations give AUCs of 0.70, 0.72 and 0.74, each with a standard error of 0.02. Within is 0.02² = 0.0004. Between is
-# (0.02² + 0² + 0.02²) / (3 − 1) = 0.0004. So the variance is 0.0004 + (4/3) × 0.0004 = 0.00093, and the standard error is 0.031.
+# (0.02² + 0² + 0.02²) / (3 − 1) = 0.0004. The rules add the two parts, and a little more because we made only a few imputations:
+#
+# $$\text{variance} = \text{within} + \left(1 + \frac{1}{m}\right) \times \text{between}$$
+#
+# So the variance is 0.0004 + (4/3) × 0.0004 = 0.00093, and the standard error is 0.031.
 
 # %% tags=["slide"]
 # .value is an estimate, and .se is its standard error. ddof=1 divides by m - 1.

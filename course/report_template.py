@@ -69,7 +69,7 @@ CAUSE = None  # with competing risks, the status code of the event that is predi
 # %% [markdown]
 # ## 2. Visualise
 #
-# These are the columns in use, with the row numbers of your spreadsheet. Check that they look like your file.
+# This is a summary of each column in use. Check that the counts and the means look right for your file.
 
 # %% tags=["hide-input"]
 # Read the file with the settings above.

@@ -203,7 +203,8 @@ lab.check("impute_once")
 
 # %% [markdown]
 # The next cell calls your function 30 times. Each time it resamples the patients who have a result, to represent our uncertainty about the
-# regression. `completed` has one row for each imputation, and one column for each patient.
+# regression. `completed` has one row for each imputation, and one column for each patient. The cell prints the AUC in each of the first
+# three imputations.
 
 # %% tags=["hide-input"]
 # Make 30 imputations with your function, and print the first three AUCs.
