@@ -334,6 +334,10 @@ print(f"Average O/E: {np.exp(mean):.2f}")
 # For 16 centres, *t* is about 2.1.
 # -->
 # A confidence interval says where the **average** lies. A new country's true value also differs from that average, with a standard deviation of τ.
+#
+# For our three invented centres, the SE of the mean was 0.20 and τ was 0.3. Variances add up. So a new centre's true value differs from
+# our estimated mean with a standard deviation of √(0.20² + 0.3²) = 0.36.
+#
 # The [prediction interval](glossary.md#Prediction-interval) includes both uncertainties:
 #
 # $$\text{confidence interval} = \text{mean} \pm t \times \text{SE}_\text{mean}$$
@@ -616,6 +620,9 @@ say(f"""
 #
 # **Leaving out small centres without checking.** We did so to keep the figures simple. A real study should include them, or show that the
 # conclusion stays the same.
+#
+# **Pooling centres that have very few deaths.** With fewer than about ten deaths in each centre, this lesson's method gives an average O/E
+# that is too high. A model of the counts themselves, such as a Poisson regression with random effects, is better then.
 
 # %% [markdown]
 # ## Further reading

@@ -190,8 +190,8 @@ def pool_sites(
 
     A random-effects model, fitted by REML, with the limits of Knapp and Hartung (2003). The
     prediction interval uses Student's t on k - 1 degrees of freedom, for k sites. It is too
-    narrow when sites differ by about as much as their random errors. Debray et al. (2017) explain
-    the method and the scales.
+    narrow when sites differ by about as much as their random errors. With under about ten events
+    at each site, a pooled O/E is too high. Debray et al. (2017) explain the method and the scales.
 
     Parameters
     ----------

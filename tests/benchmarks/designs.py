@@ -157,12 +157,29 @@ def sites(repetitions):
     return pd.DataFrame(rows).T.sort_index()
 
 
+def small_sites(repetitions):
+    """Twenty sites with exactly right risks. As in `leave_one_site_out`, each needs an event."""
+    columns = {}
+    for expected in (2, 5, 10, 20, 50):
+        generator, results = np.random.default_rng(SEED), []
+        for _ in range(repetitions):
+            risks = generator.uniform(0.02, 0.18, (20, 10 * expected))
+            outcomes = generator.random(risks.shape) < risks
+            with_events = np.flatnonzero(outcomes.any(axis=1))
+            pooled = tk.pool_sites({i: tk.oe_ratio(outcomes[i], risks[i]) for i in with_events})
+            results.append([pooled.value, pooled.lower <= 1 <= pooled.upper])
+        mean, held = np.mean(results, axis=0)
+        columns[f"{expected} events"] = {"Mean O/E": f"{mean:.2f}", "Coverage": f"{100 * held:.1f}"}
+    return pd.DataFrame(columns)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["studies", "sites"])
+    parts = {"studies": studies, "sites": sites, "small-sites": small_sites}
+    parser.add_argument("part", choices=parts)
     parser.add_argument("--repetitions", type=int, default=2000)
     options = parser.parse_args()
     warnings.filterwarnings("ignore", "Cases are ranked below")  # by chance, with ten events
-    table = {"studies": studies, "sites": sites}[options.part](options.repetitions)
+    table = parts[options.part](options.repetitions)
     for row in [["", *table.columns], ["---"] * (table.shape[1] + 1), *table.itertuples()]:
         print("|", " | ".join(row), "|")
